@@ -90,16 +90,17 @@ static struct proc_names *copy_names(const struct proc_names *names) {
 
 void frame_add_process(struct frame *frame, int pid, struct proc_figures *reported,
                        const struct proc_figures *now, const struct proc_names *names) {
-    struct proc_change change = {.pid = pid, .figures = frame_no_figures()};
+    struct proc_change change = {.pid = pid, .is_new = true, .figures = frame_no_figures()};
     bool changed = names != NULL;
     for (int i = 0; i < PROC_SPAN_S; i++) {
+        if (!isnan(reported->of[i])) change.is_new = false;
         if (isnan(now->of[i]) || now->of[i] == reported->of[i]) continue;
         change.figures.of[i] = reported->of[i] = now->of[i];
         changed = true;
     }
     if (!changed) return;
 
-    change.figures.of[PROC_SPAN_S] = now->of[PROC_SPAN_S];
+    if (!change.is_new) change.figures.of[PROC_SPAN_S] = now->of[PROC_SPAN_S];
     if (names) change.names = copy_names(names);
     frame->changes =
         alloc_room(frame->changes, &frame->change_room, frame->change_count + 1, sizeof change);

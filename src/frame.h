@@ -103,6 +103,7 @@ struct proc_names {
 
 struct proc_change {
     int pid;
+    bool is_new;
     struct proc_figures figures; /* those that changed */
     struct proc_names *names;    /* NULL if unchanged */
 };

@@ -1,5 +1,7 @@
 #include "frame_lua.h"
 
+#include "core/process.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -169,8 +171,11 @@ static void push_change(lua_State *L, const struct proc_change *change) {
         "ppid",   "uid",     "sid",      "responsible", "faults", "tty",
         "kernel", "orphan",  "state",    "start",       "cpu_s",  "child_cpu_s",
         "gpu_s",  "read_mb", "write_mb", "rss_mb",      "mem_mb", "span_s"};
-    /* A new process's table becomes its record in the snapshot, which adds fields of its own. */
-    lua_createtable(L, 0, change->names ? 32 : 4);
+    /* A new process goes into the snapshot as it is. */
+    if (change->is_new)
+        process_lua_new(L);
+    else
+        lua_createtable(L, 0, 4);
     set_integer(L, "pid", change->pid);
     for (int i = 0; i < PROC_FIGURES; i++) {
         double value = change->figures.of[i];
@@ -195,12 +200,16 @@ static void set_processes(lua_State *L, const struct frame *frame) {
     }
     set_section(L, "exited");
 
+    if (frame->change_count == 0) return;
     lua_createtable(L, (int)frame->change_count, 0);
-    for (size_t i = 0; i < frame->change_count; i++) {
-        push_change(L, &frame->changes[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-    set_section(L, "procs");
+    lua_setfield(L, -2, "procs");
+}
+
+void frame_lua_add_change(lua_State *L, const struct frame *frame, size_t index) {
+    lua_getfield(L, -1, "procs");
+    push_change(L, &frame->changes[index]);
+    lua_rawseti(L, -2, (lua_Integer)index + 1);
+    lua_pop(L, 1);
 }
 
 void frame_lua_push(lua_State *L, const struct frame *frame) {

@@ -13,7 +13,7 @@ static int search_built_in(lua_State *L) {
         lua_pushcfunction(L, luaopen_cjson);
         return 1;
     }
-    for (const struct module *module = modules; module->name; module++) {
+    for (const struct module *module = modules; *module->name; module++) {
         if (strcmp(module->name, name) != 0) continue;
         if (module->open)
             lua_pushcfunction(L, module->open);

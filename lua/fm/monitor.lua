@@ -1,8 +1,8 @@
 -- A source of frames, the snapshot that they add up to, and its diagnosis: what every command watches.
 
+local Process = require("fm.core.process")
 local diagnose = require("fm.diagnose")
 local loop = require("fm.core.loop")
-local schema = require("fm.sample.schema")
 local snapshot = require("fm.sample.snapshot")
 local task = require("fm.task")
 
@@ -57,11 +57,7 @@ function Monitor:begin_again()
   local frame = self.snapshot.frame
   frame.procs = {}
   for _, process in pairs(self.snapshot.processes) do
-    local fields = {}
-    for field in pairs(schema.process_fields) do
-      fields[field] = process[field]
-    end
-    frame.procs[#frame.procs + 1] = fields
+    frame.procs[#frame.procs + 1] = Process.new(process)
   end
   self.snapshot = snapshot.new(self.header)
   snapshot.apply(self.snapshot, frame)

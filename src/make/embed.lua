@@ -25,4 +25,4 @@ for _, path in ipairs(arg) do
   local add = path:match("%.lua$") and add_lua or add_binding
   add(path)
 end
-print(("const struct module modules[] = {\n%s\n{0}};"):format(table.concat(entries, "\n")))
+print(("const struct module modules[] = {\n%s\n{.size = 0}};"):format(table.concat(entries, "\n")))

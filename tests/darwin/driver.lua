@@ -1,5 +1,6 @@
 -- Run by driver.c. Reads { frames, closes, open_files } from stdin, and prints what came of it.
 
+local Process = require("fm.core.process")
 local json = require("fm.json")
 local sampler = require("fm.core.sampler")
 local signal = require("fm.core.signal")
@@ -12,14 +13,18 @@ local result = { machine = machine, frames = {}, closes = {}, open_files = {} }
 local function close(pid)
   for _, process in ipairs(result.frames[1].procs) do
     if process.pid == pid then
-      local closed, _, errname = signal.terminate(pid, process.start, process.exe ~= json.null and process.exe or nil)
+      local closed, _, errname = signal.terminate(pid, process.start, process.exe)
       return closed and "sent" or errname
     end
   end
 end
 
 for i = 1, plan.frames do
-  result.frames[i] = read_frame()
+  local frame = read_frame()
+  for j, change in ipairs(frame.procs or {}) do
+    frame.procs[j] = type(change) == "table" and change or Process.fields(change)
+  end
+  result.frames[i] = frame
 end
 for i, pid in ipairs(plan.closes or {}) do
   result.closes[i] = close(pid)

@@ -2,6 +2,7 @@
 
 package.path = "./?.lua;" .. package.path
 
+local Process = require("fm.core.process")
 local files = require("fm.files")
 local json = require("fm.json")
 local live = require("fm.sample.live")
@@ -82,7 +83,7 @@ end
 local function apply(change)
   local process = machine.procs[change.pid] or assert(change.name and {}, "a new process has no name")
   machine.procs[change.pid] = process
-  for key, value in pairs(change) do
+  for key, value in pairs(type(change) == "table" and change or Process.fields(change)) do
     if value == json.null then value = nil end
     process[key] = value
   end

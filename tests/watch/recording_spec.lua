@@ -126,10 +126,7 @@ describe("an episode's recording", function()
     while monitor:advance() do
       local processes = {}
       for pid, process in pairs(monitor.snapshot.processes) do
-        processes[pid] = {}
-        for field in pairs(require("fm.sample.schema").process_fields) do
-          processes[pid][field] = process[field]
-        end
+        processes[pid] = require("fm.core.process").fields(process)
       end
       states[#states + 1] =
         { monitor.snapshot.time, monitor.snapshot.frame.cpu, monitor.snapshot.frame.fans, processes }

@@ -1,5 +1,6 @@
 -- The process table and its tree, kept up from each frame's changes.
 
+local Process = require("fm.core.process")
 local apps = require("fm.apps")
 local json = require("fm.json")
 local program = require("fm.apps.program")
@@ -83,14 +84,12 @@ local function remove(s, pids)
 end
 
 ---@param s fm.Snapshot
----@param change any becomes the process
+---@param change table|fm.Process a port gives the process itself
 local function add(s, change)
-  for key, value in pairs(change) do
-    if value == NULL then change[key] = nil end
-  end
-  s.processes[change.pid], s.process_count = change, s.process_count + 1
-  s.internal.unsettled[change] = true
-  usage.note_birth(s, change)
+  local process = type(change) == "table" and Process.new(change) or change
+  s.processes[process.pid], s.process_count = process, s.process_count + 1
+  s.internal.unsettled[process] = true
+  usage.note_birth(s, process)
 end
 
 ---@param s fm.Snapshot

@@ -1,6 +1,7 @@
 -- Writes recordings. People attach them to bug reports, so of names, paths and arguments they hold
 -- only what the diagnosis rests on.
 
+local Process = require("fm.core.process")
 local apps = require("fm.apps")
 local catalog = require("fm.catalog")
 local command = require("fm.apps.command")
@@ -9,7 +10,6 @@ local files = require("fm.files")
 local fs = require("fm.core.fs")
 local json = require("fm.json")
 local program = require("fm.apps.program")
-local schema = require("fm.sample.schema")
 local sys = require("fm.core.sys")
 
 local recorder = {}
@@ -54,13 +54,13 @@ end
 
 ---A change may hold only some of the names that make up a program.
 ---@param change table
----@param known fm.Process?
+---@param known fm.Process
 ---@return fm.Process
 local function merged_names(change, known)
   local names = {} ---@type any
   for _, key in ipairs(NAMES) do
     local value = change[key]
-    if value == nil and known then value = known[key] end
+    if value == nil then value = known[key] end
     names[key] = value ~= NULL and value or nil
   end
   return names
@@ -69,7 +69,7 @@ end
 ---@param copy table
 ---@param names fm.Process
 ---@param absent any what stands for a name that is unknown
-local function add_names(copy, names, absent)
+local function hide_names(copy, names, absent)
   local essence = program.of(names).essence
   copy.name = names.name and anonymous(names.name) or absent
   copy.exe, copy.argv = essence.exe and anonymous(essence.exe) or absent, essence.argv and {} or absent
@@ -78,23 +78,34 @@ local function add_names(copy, names, absent)
   end
 end
 
----What a recording may hold of a change, or of a whole process.
----@param change any
----@param known fm.Process? the process as it was before
+---@param copy any
+local function hide_places(copy)
+  if type(copy.cgroup) == "string" then copy.cgroup = anonymous(copy.cgroup) end
+  if type(copy.cwd) ~= "string" then return end
+  local project = copy.cwd ~= files.home() and apps.project(copy)
+  copy.cwd = project and "~/" .. anonymous(project) or "~"
+end
+
+---Leaves of a whole process what a recording may hold.
+---@param fields any from `Process.fields`
+---@return table fields
+function recorder.process(fields)
+  if fields.name or fields.exe or fields.argv then hide_names(fields, fields) end
+  hide_places(fields)
+  return fields
+end
+
+---What a recording may hold of a change.
+---@param change table
+---@param known fm.Process as it was before
 ---@return table
-function recorder.process(change, known)
+function recorder.change(change, known)
   local copy = {}
   for key, value in pairs(change) do
-    if schema.process_fields[key] then copy[key] = value end
+    copy[key] = value
   end
-  if change.name or change.exe or change.argv then add_names(copy, merged_names(change, known), known and NULL) end
-  if type(change.cgroup) == "string" then copy.cgroup = anonymous(change.cgroup) end
-  if type(change.cwd) == "string" then
-    local project = change.cwd ~= files.home() and apps.project(change)
-    copy.cwd = project and "~/" .. anonymous(project) or "~"
-  elseif not known then
-    copy.cwd = nil
-  end
+  if change.name or change.exe or change.argv then hide_names(copy, merged_names(change, known), NULL) end
+  hide_places(copy)
   return copy
 end
 
@@ -115,7 +126,8 @@ function recorder.frame(frame, s)
   end
   copy.procs = copy.procs and {}
   for i, change in ipairs(frame.procs or {}) do
-    copy.procs[i] = recorder.process(change, not exited[change.pid] and s.processes[change.pid] or nil)
+    local known = not exited[change.pid] and s.processes[change.pid]
+    copy.procs[i] = known and recorder.change(change, known) or recorder.process(Process.fields(change))
   end
   return copy
 end

@@ -123,8 +123,6 @@ local process = numbers("cpu_s child_cpu_s gpu_s read_mb write_mb faults span_s 
   argv = list(text, 128),
 })
 
-schema.process_fields = process
-
 schema.header = object({
   fm_recording = id,
   uid = id,

@@ -1,9 +1,9 @@
 -- Walks the process table back through a run-up, without touching the snapshot.
 
+local Process = require("fm.core.process")
 local Runup = require("fm.watch.runup")
 local json = require("fm.json")
 local recorder = require("fm.sample.recorder")
-local schema = require("fm.sample.schema")
 
 local NULL, NONE = json.null, {}
 
@@ -37,10 +37,10 @@ end
 ---@param process fm.Process
 ---@return table
 function Rewind:whole(process)
-  local fields = {}
-  for field in pairs(schema.process_fields) do
-    local value = self:value(process, field)
-    if value ~= NULL and field ~= "span_s" then fields[field] = value end
+  local fields = Process.fields(process)
+  for field, value in pairs(self.earlier[process] or NONE) do
+    if value == NULL then value = nil end
+    fields[field] = value
   end
   return recorder.process(fields)
 end
@@ -88,7 +88,7 @@ function Rewind:undo(step)
       self:undo_field(change, process, field, step[at + 2])
       if at == step.undo_from or step[at - 3] ~= process then
         local renamed = change.name or change.exe or change.argv
-        procs[#procs + 1], change = recorder.process(change, renamed and self:names(process) or process), nil
+        procs[#procs + 1], change = recorder.change(change, renamed and self:names(process) or process), nil
       end
     end
   end
