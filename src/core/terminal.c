@@ -21,6 +21,7 @@
 static struct {
     bool entered, mouse, colours;
     attr_t styles[MAX_STYLES];
+    WINDOW *line; /* rows are drawn here one by one, where stdscr would be a third whole screen */
 } terminal;
 
 static void send_modes(const char *modes) {
@@ -70,7 +71,9 @@ static int terminal_open(lua_State *L) {
     raw();
     noecho();
     typeahead(-1);
-    leaveok(stdscr, TRUE);
+    terminal.line = newpad(1, COLS + 1);
+    leaveok(terminal.line, TRUE);
+    wresize(stdscr, 1, 1);
     curs_set(0);
     def_prog_mode();
     /* Without default colours, ncurses would paint the background black. */
@@ -117,6 +120,7 @@ static int terminal_mouse(lua_State *L) {
 /* terminal.resize(columns, rows) */
 static int terminal_resize(lua_State *L) {
     resize_term((int)luaL_checkinteger(L, 2), (int)luaL_checkinteger(L, 1));
+    wresize(terminal.line, 1, COLS + 1); /* with room for the cursor after a full row */
     clearok(curscr, TRUE);
     return 0;
 }
@@ -151,24 +155,24 @@ static int terminal_draw(lua_State *L) {
     int row = (int)luaL_checkinteger(L, 1) - 1;
     size_t size;
     const char *at = luaL_checklstring(L, 2, &size), *end = at + size;
-    if (wmove(stdscr, row, 0) == ERR) return 0;
-    wattrset(stdscr, A_NORMAL);
-    wclrtoeol(stdscr);
+    wattrset(terminal.line, A_NORMAL);
+    werase(terminal.line);
     while (at < end) {
         const char *mark = memchr(at, STYLE_MARK, (size_t)(end - at));
         if (!mark) mark = end;
-        if (mark > at) waddnstr(stdscr, at, (int)(mark - at));
+        if (mark > at) waddnstr(terminal.line, at, (int)(mark - at));
         if (end - mark < 2) break;
-        wattrset(stdscr, (int)terminal.styles[(unsigned char)mark[1] % MAX_STYLES]);
+        wattrset(terminal.line, (int)terminal.styles[(unsigned char)mark[1] % MAX_STYLES]);
         at = mark + 2;
     }
+    pnoutrefresh(terminal.line, 0, 0, row, 0, row, COLS - 1);
     return 0;
 }
 
 /* terminal.flush() */
 static int terminal_flush(lua_State *L) {
     (void)L;
-    if (terminal.entered) wrefresh(stdscr);
+    if (terminal.entered) doupdate();
     return 0;
 }
 
