@@ -3,6 +3,7 @@
 #include "core/process.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Each setter writes to the table on top of the stack, and leaves out what is unknown. */
@@ -205,9 +206,12 @@ static void set_processes(lua_State *L, const struct frame *frame) {
     lua_setfield(L, -2, "procs");
 }
 
-void frame_lua_add_change(lua_State *L, const struct frame *frame, size_t index) {
+void frame_lua_move_change(lua_State *L, struct frame *frame, size_t index) {
+    struct proc_change *change = &frame->changes[index];
     lua_getfield(L, -1, "procs");
-    push_change(L, &frame->changes[index]);
+    push_change(L, change);
+    free(change->names);
+    change->names = NULL;
     lua_rawseti(L, -2, (lua_Integer)index + 1);
     lua_pop(L, 1);
 }

@@ -7,7 +7,7 @@
 /* The changes of processes are left out, since there can be too many to push at once. */
 void frame_lua_push(lua_State *L, const struct frame *frame);
 
-/* Adds one of them to the frame on top of the stack. */
-void frame_lua_add_change(lua_State *L, const struct frame *frame, size_t index);
+/* Moves one of them to the frame on top of the stack. */
+void frame_lua_move_change(lua_State *L, struct frame *frame, size_t index);
 
 void frame_lua_push_machine(lua_State *L, const struct machine *machine);

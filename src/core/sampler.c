@@ -86,7 +86,7 @@ static bool hand_over_slice(lua_State *L) {
         luaL_unref(L, LUA_REGISTRYINDEX, sampling.table);
     }
     for (uint64_t until_ns = uv_hrtime() + SLICE_NS; sampling.handed < frame->change_count;) {
-        frame_lua_add_change(L, frame, sampling.handed++);
+        frame_lua_move_change(L, frame, sampling.handed++);
         if (uv_hrtime() < until_ns) continue;
         sampling.table = luaL_ref(L, LUA_REGISTRYINDEX);
         return false;

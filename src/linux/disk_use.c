@@ -4,17 +4,18 @@
 
 #include <math.h>
 
-void disk_use_read(struct disk_use *use, int pid, struct proc_figures *figures) {
+void disk_use_read(struct disk_use *use, int pid, const struct proc_figures *reported,
+                   struct proc_figures *now) {
     static const char *const keys[] = {"read_bytes:", "write_bytes:"};
     static const enum proc_figure figure[] = {PROC_READ_MB, PROC_WRITE_MB};
     char text[256];
     procfs_read(pid, "io", text, sizeof text);
     for (int i = 0; i < DISK_DIRECTIONS; i++) {
         double counted = parse_keyed(text, keys[i]) / BYTES_PER_MB;
-        use->charged[i] += fmax(counted - use->counted[i] - use->inherited[i], 0);
+        double new_mb = fmax(counted - use->counted[i] - use->inherited[i], 0);
         use->counted[i] = counted;
         use->inherited[i] = 0;
-        if (!isnan(counted)) figures->of[figure[i]] = use->charged[i];
+        if (!isnan(counted)) now->of[figure[i]] = fmax(reported->of[figure[i]], 0) + new_mb;
     }
 }
 

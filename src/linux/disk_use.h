@@ -9,8 +9,9 @@ enum { DISK_READ, DISK_WRITE, DISK_DIRECTIONS };
 struct disk_use {
     double counted[DISK_DIRECTIONS];   /* the kernel's totals; NAN if it refuses them */
     double inherited[DISK_DIRECTIONS]; /* what children have left since they were read */
-    double charged[DISK_DIRECTIONS];
 };
 
-void disk_use_read(struct disk_use *use, int pid, struct proc_figures *figures);
+/* Sets the figures of `now` to those reported, plus what is new. */
+void disk_use_read(struct disk_use *use, int pid, const struct proc_figures *reported,
+                   struct proc_figures *now);
 void disk_use_bequeath(const struct disk_use *child, struct disk_use *heir);

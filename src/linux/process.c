@@ -1,5 +1,6 @@
 #include "process.h"
 
+#include "alloc.h"
 #include "command_line.h"
 #include "drm.h"
 #include "nvml.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A young process is still setting itself up: its user, its title, its cgroup. */
@@ -29,17 +31,25 @@ double process_clock_s(int pid) {
 }
 
 void process_release(struct process *process) {
+    free(process->name);
     command_line_abandon(&process->late_read);
     if (process->gpu_search_at > 0) drm_forget_clients(process->pid);
 }
 
 void process_reset(struct process *process, double now_s) {
     process_release(process);
-    *process = (struct process){.pid = process->pid,
-                                .names_stale = true,
-                                .ran_at = now_s,
-                                .found_at = now_s,
-                                .reported = frame_no_figures()};
+    *process = (struct process){
+        .pid = process->pid, .names_stale = true, .ran_at = now_s, .reported = frame_no_figures()};
+}
+
+void process_take_stat(struct process *process, const struct proc_stat *stat, const char *name) {
+    size_t size = strlen(name) + 1;
+    free(process->name);
+    process->name = memcpy(alloc_zeroed(size), name, size);
+    process->stat = *stat;
+    process->stat_cpu_s = process->cpu_s;
+    process->fresh = true;
+    process->due = false;
 }
 
 static struct proc_figures stat_figures(const struct process *process) {
@@ -79,6 +89,14 @@ static const char *read_cgroup(int pid) {
     return path;
 }
 
+/* Arguments that no frame will hold need no hashing. */
+static size_t size_of_kept(const char *arguments, size_t size) {
+    size_t at = 0;
+    for (int count = 0; count < MAX_ARGS && at < size; count++)
+        at += strlen(arguments + at) + 1;
+    return at < size ? at : size;
+}
+
 static void read_arguments(struct process *process, double now_s, struct proc_names *names) {
     static char text[COMMAND_LINE_BYTES];
     bool may_block = process->swapped || process->stat.state == 'D' || process->late_read;
@@ -89,7 +107,7 @@ static void read_arguments(struct process *process, double now_s, struct proc_na
     /* A program that rewrites its title pads it with NULs. */
     while (size > 0 && !text[size - 1])
         size--;
-    if (size > 0) names->argv = text, names->argv_size = (size_t)size;
+    if (size > 0) names->argv = text, names->argv_size = size_of_kept(text, (size_t)size);
 }
 
 static uint64_t hash_names(const struct proc_names *names) {
@@ -136,22 +154,24 @@ static void read_usage(struct process *process, bool everything, struct proc_fig
     if (everything || fabs(grown_mb) >= NOTABLE_RSS_MB) read_status(process, now);
     bool reaped = now->of[PROC_CHILD_CPU_S] != process->reported.of[PROC_CHILD_CPU_S];
     if (!everything && !reaped && process->cpu_s - process->disk_cpu_s < NOTABLE_CPU_S) return;
-    disk_use_read(&process->disk, process->pid, now);
+    disk_use_read(&process->disk, process->pid, &process->reported, now);
     process->disk_cpu_s = process->cpu_s;
 }
 
 /* Programs open a GPU as they start, so the searches thin out. init and logind hold the files of
  * the desktop's compositor on its behalf. */
-static void search_for_gpus(struct process *process, double now_s) {
+static void search_for_gpus(struct process *process, const struct frame *frame) {
+    double now_s = frame->awake_s;
     if (now_s < process->gpu_search_at || process->cpu_s < WORTH_GPU_SEARCH_CPU_S) return;
-    process->gpu_search_at = now_s + fmin(now_s - process->found_at + 1, GPU_SEARCH_PERIOD_S);
+    double age_s = fmax(frame->time - procfs_start_time(&process->stat), 0);
+    process->gpu_search_at = now_s + fmin(age_s + 1, GPU_SEARCH_PERIOD_S);
     if (process->pid != 1 && strcmp(process->name, "systemd-logind") != 0)
         drm_find_clients(process->pid, now_s);
 }
 
-static double read_gpu_s(struct process *process, double now_s, double frame_s) {
-    search_for_gpus(process, now_s);
-    double share = process->gpu_search_at > 0 ? drm_share_of(process->pid, now_s) : NAN;
+static double read_gpu_s(struct process *process, const struct frame *frame, double frame_s) {
+    search_for_gpus(process, frame);
+    double share = process->gpu_search_at > 0 ? drm_share_of(process->pid, frame->awake_s) : NAN;
     double nvidia_share = nvml_share_of(process->pid);
     if (nvidia_share > 0) share = fmax(share, nvidia_share);
     return fmax(process->reported.of[PROC_GPU_S], 0) + share * frame_s;
@@ -164,11 +184,13 @@ void process_report(struct process *process, struct frame *frame, double frame_s
         now.of[PROC_UID] = now.of[PROC_MEM_MB] = 0;
     } else {
         read_usage(process, naming, &now);
-        now.of[PROC_GPU_S] = read_gpu_s(process, frame->awake_s, frame_s);
+        now.of[PROC_GPU_S] = read_gpu_s(process, frame, frame_s);
     }
 
     struct proc_names names;
     bool renamed = naming && read_names(process, frame->awake_s, &names);
     frame_add_process(frame, process->pid, &process->reported, &now, renamed ? &names : NULL);
     process->listed = true;
+    free(process->name);
+    process->name = NULL;
 }

@@ -17,19 +17,18 @@ struct process {
     bool listed;      /* frames have it */
     bool names_stale; /* they are to be read at the next report */
     bool steady;      /* when it last ran, it had run in the frame before too */
+    bool swapped;     /* some of its memory is in swap */
     double cpu_s, ran_at;
     double stat_cpu_s;
     struct proc_stat stat;
+    char *name; /* from a fresh stat, until that is reported */
 
-    double found_at;
     double disk_cpu_s;
     struct disk_use disk;
     double gpu_search_at;
     double names_cpu_s, names_at;
     double status_rss_pages;
-    bool swapped;
     uint64_t names_hash;
-    char name[MAX_NAME_BYTES];
     struct late_read *late_read;
     struct proc_figures reported;
 };
@@ -40,6 +39,9 @@ double process_clock_s(int pid);
 
 /* Starts the record over, for a new process with this pid. */
 void process_reset(struct process *process, double now_s);
+
+/* Keeps a stat that has just been read, which makes the process fresh. */
+void process_take_stat(struct process *process, const struct proc_stat *stat, const char *name);
 
 /* Reads whatever else may have changed along with a fresh stat, and adds it all to the frame, which
  * comes `frame_s` after the one before. */

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_ROUNDS = 4 };
 
@@ -119,11 +118,7 @@ static void read_if_due(struct roster *roster, struct process *process) {
     if (process->listed) note_changes(process, &stat);
     if (process->clockless) set_cpu(roster, process, stat.own_ticks * procfs.tick_s);
     roster->explained_s += (stat.child_ticks - process->stat.child_ticks) * procfs.tick_s;
-    memcpy(process->name, name, sizeof name);
-    process->stat = stat;
-    process->stat_cpu_s = process->cpu_s;
-    process->fresh = true;
-    process->due = false;
+    process_take_stat(process, &stat, name);
 }
 
 /* A child may have been reaped since its clock was read, or have been left to another parent. */

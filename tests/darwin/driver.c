@@ -16,7 +16,7 @@ static int read_frame(lua_State *L) {
     platform_sensors(&frame.sensors);
     frame_lua_push(L, &frame);
     for (size_t i = 0; i < frame.change_count; i++)
-        frame_lua_add_change(L, &frame, i);
+        frame_lua_move_change(L, &frame, i);
     return 1;
 }
 

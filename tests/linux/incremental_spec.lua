@@ -94,6 +94,27 @@ describe("incremental sampling", function()
     end
   end)
 
+  scenario.it(
+    "loses nothing of a frame too large to hand over at once",
+    { under = scenario.OWN_PIDS },
+    function(machine)
+      local members, words = 400, (("x"):rep(100) .. " "):rep(120)
+      local script = "exec 3<&0; for i in $(seq %d); do sh -c 'echo >>$0; read x' %s/up $i %s <&3 & done; wait"
+      local _ <close> = io.popen(script:format(members, machine.folder, words), "w")
+      machine.wait_for(function()
+        return #(machine.read(machine.folder .. "/up") or "") == members
+      end)
+      local numbers = {}
+      for _, process in ipairs(machine.frame().procs) do
+        if process.argv[125] then numbers[#numbers + 1] = tonumber(process.argv[5]) end
+      end
+      table.sort(numbers)
+      for i = 1, members do
+        assert.equal(i, numbers[i])
+      end
+    end
+  )
+
   scenario.it("takes a reused pid for a new process", { under = scenario.OWN_PIDS }, function(machine)
     local parent = machine.puppet()
     machine.frame()

@@ -1,0 +1,57 @@
+local Process = require("fm.core.process")
+local json = require("fm.json")
+local shell = require("tests.support.shell")
+
+local VALUES = {
+  integer = { 0, 1, 501, 4294967294 },
+  number = { 0, -1.5, 0.1, 1790000060.123456, 2 ^ 53 },
+  boolean = { true, false },
+  string = { "", "S", "sleeping", "a\0b\xFF" },
+}
+local OTHERS = { {}, {} }
+
+-- The values that each field may take, by the declaration that the type checker reads.
+local function declared_fields()
+  local fields = {}
+  local class = shell.read("lua/fm/meta/snapshot.lua"):match("@class fm%.Process\n(.-)\n\n")
+  for name, kind in class:gmatch("@field (%S+) ([^%s?]+)") do
+    fields[#fields + 1] = { name = name, values = VALUES[kind] or OTHERS, is_whole = kind == "integer" }
+  end
+  return fields
+end
+
+describe("a process", function()
+  it("keeps every declared field as a table would, through random changes", function()
+    math.randomseed(7)
+    local fields, process, model = declared_fields(), Process.new({}), {}
+    assert.is_true(#fields > 25)
+    for step = 1, 600 do
+      local changed = fields[math.random(#fields)]
+      local value = changed.values[math.random(#changed.values + 1)]
+      process[changed.name], model[changed.name] = value, value
+      if step % 100 == 0 then collectgarbage() end
+      for _, field in ipairs(fields) do
+        assert(process[field.name] == model[field.name], field.name)
+        assert(not (field.is_whole and math.type(process[field.name]) == "float"), field.name)
+      end
+    end
+  end)
+
+  it("takes from a frame only what is known, and gives back only what a frame holds", function()
+    local known = { pid = 7, uid = 0, tty = false, faults = 2.5, name = "sh", argv = { "sh" } }
+    local change = setmetatable({ exe = json.null, cpu_s = json.null, span_s = 5 }, { __index = known })
+    local process = Process.new(change)
+    assert.is_nil(process.exe)
+    process.cpu_pct, process.app = 12, {}
+    assert.same(known, Process.fields(process))
+    assert.is_nil(Process.new(process).app)
+  end)
+
+  it("has no other fields", function()
+    local process = Process.new({ pid = 7 })
+    assert.is_nil(process.id)
+    assert.error_matches(function()
+      process.cpu = 1
+    end, "no field cpu")
+  end)
+end)
