@@ -76,4 +76,34 @@ describe("JSON", function()
     local value = { b = json.list(), a = {}, pid = 4242.0, big = 1798865253123456, nan = 0 / 0, none = json.null }
     assert.equal('{"a":{},"b":[],"big":1798865253123456,"nan":null,"none":null,"pid":4242}', json.encode(value))
   end)
+
+  local function random_value(depth)
+    local kind = math.random(depth > 0 and 7 or 4)
+    if kind <= 4 then return ({ text.valid(random_text()), math.random(-9999, 9999) / 8, true, json.null })[kind] end
+    local value = {}
+    for i = 1, math.random(0, 40 // depth) do
+      value[kind == 5 and i or text.valid(random_text())] = random_value(depth // 2)
+    end
+    return value
+  end
+
+  it("reads back what it wrote, of any shape", function()
+    math.randomseed(3)
+    for _ = 1, 60 do
+      local value = random_value(4)
+      assert.same(value, (json.decode(json.encode(value))))
+    end
+  end)
+
+  it("refuses a table that holds itself or has tables for keys, and then works as before", function()
+    local endless = {}
+    endless[1] = endless
+    assert.error_matches(function()
+      json.encode(endless)
+    end, "nest too deeply")
+    assert.error_matches(function()
+      json.encode({ [endless] = 1 })
+    end, "a key must be")
+    assert.equal('{"7":[false],"a":1}', json.encode({ a = 1, [7] = { false } }))
+  end)
 end)

@@ -173,8 +173,10 @@ describe("a consult", function()
   end)
 
   it("survives a tool whose result holds itself", function()
-    add_tool(function(_, context)
-      return context.monitor.snapshot
+    add_tool(function()
+      local result = {}
+      result.again = result
+      return result
     end)
     answer_to({ model.calls({ "extra" }), model.answer() })
     assert.matches("not plain data", results()[1].error)

@@ -109,7 +109,7 @@ function report.data(s, diagnosis)
   for i, row in ipairs(diagnosis.close) do
     close[i] = row_data(row)
   end
-  for i, process in ipairs(rank.top(s.processes, by_cpu_now)) do
+  for i, process in ipairs(rank.all(s.processes, by_cpu_now)) do
     processes[i] = report.process(s, process)
   end
   return {

@@ -48,12 +48,13 @@ end
 ---@return fm.Process[] those that there were, by pid
 function Rewind:processes()
   local list = {}
-  for _, process in pairs(self.present) do
-    list[#list + 1] = process
+  for pid in pairs(self.present) do
+    list[#list + 1] = pid
   end
-  table.sort(list, function(a, b)
-    return a.pid < b.pid
-  end)
+  table.sort(list)
+  for i, pid in ipairs(list) do
+    list[i] = self.present[pid]
+  end
   return list
 end
 
