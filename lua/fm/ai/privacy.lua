@@ -16,7 +16,7 @@ local vocabulary = require("fm.ai.vocabulary")
 local privacy = {}
 
 local HIDDEN, WORD = "…", "[%w\x80-\xFF]+"
-local NONE = {}
+local NONE, MAX_COMMON = {}, 32
 local MAX_ARGUMENTS, MAX_COMMAND, MAX_TEXT, MAX_WORD, MAX_LOG, MAX_VALUES = 3, 120, 4000, 200, 200, 10000
 
 ---@class fm.Redaction
@@ -284,7 +284,7 @@ end
 ---@param stand_in string
 function Filter:add_phrase(phrase, stand_in)
   local from, to = phrase:find(WORD)
-  if not from or vocabulary.common_words[phrase:lower()] then return end
+  if not from or #phrase <= MAX_COMMON and vocabulary.common_words[phrase:lower()] then return end
   local first = phrase:sub(from, to)
   self.lengths[first] = self.lengths[first] or {}
   self.lengths[first][#phrase - from + 1], self.phrases[phrase:sub(from)] = true, stand_in
@@ -305,19 +305,40 @@ local function is_plain(word)
   return #word < 4 or (#word < 12 and word:find("^%p?%a%l*%p?$") ~= nil) or (#word < 6 and not word:find("%a"))
 end
 
+---@param argument string
+---@param folder string where homes are
+---@return string? name of the user in whose home the argument names a file
+local function home_owner(argument, folder)
+  local at = argument:find(folder, 1, true)
+  return at and argument:match(folder .. "([^/%s]+)/", at)
+end
+
+---@param word string
+---@param guarded boolean it follows one that announces a secret
+---@return boolean is_option and nothing more
+function Filter:learn_word(word, guarded)
+  local option = option_name(word)
+  if option and option ~= word then self.options[word] = option .. HIDDEN end
+  if option ~= word and (guarded or not is_plain(word)) then self:add_phrase(word, HIDDEN) end
+  if option and #option == 2 and not is_plain(word:sub(3)) then self:add_phrase(word:sub(3), HIDDEN) end
+  return option == word
+end
+
 ---@param process fm.Process
 function Filter:learn_arguments(process)
   local argv, guarded = process.argv or {}, false
   if argv[2] then self:add_phrase(table.concat(argv, " "), privacy.command(process)) end
   for _, argument in ipairs(argv) do
-    self:add_name(argument:match("/home/([^/%s]+)/") or argument:match("/Users/([^/%s]+)/") or "", "<user>")
-    if argument:find("%s") then self:add_phrase(argument, HIDDEN) end
-    for word in argument:gmatch("[^%s=]+") do
-      local option = option_name(word)
-      if option and option ~= word then self.options[word] = option .. HIDDEN end
-      if option ~= word and (guarded or not is_plain(word)) then self:add_phrase(word, HIDDEN) end
-      if option and #option == 2 and not is_plain(word:sub(3)) then self:add_phrase(word:sub(3), HIDDEN) end
-      guarded = (option == word or argument:find("=", 1, true) ~= nil) and announces_secret(word)
+    self:add_name(home_owner(argument, "/home/") or home_owner(argument, "/Users/") or "", "<user>")
+    -- Most arguments are one word, and looking for more takes several passes.
+    if #argument > 0 and select(2, argument:find("^[^%s=]*")) == #argument then
+      guarded = self:learn_word(argument, guarded) and announces_secret(argument)
+    else
+      if argument:find("%s") then self:add_phrase(argument, HIDDEN) end
+      local assigns = argument:find("=", 1, true) ~= nil
+      for word in argument:gmatch("[^%s=]+") do
+        guarded = (self:learn_word(word, guarded) or assigns) and announces_secret(word)
+      end
     end
   end
 end
