@@ -73,16 +73,16 @@ static double cpu_s(pid_t pid) {
     return seconds_on(clock) + child_ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-/* Exact, which the figure in stat is not. */
-static double rss_mb(pid_t pid) {
+/* Exact, which the figures in stat are not. */
+static double memory_mb(pid_t pid, const char *key) {
     char text[256];
     snprintf(text, sizeof text, "/proc/%d/smaps_rollup", pid);
     FILE *file = fopen(text, "r");
     if (!file) exit(1);
-    while (fgets(text, sizeof text, file) && strncmp(text, "Rss:", 4) != 0)
+    while (fgets(text, sizeof text, file) && strncmp(text, key, strlen(key)) != 0)
         continue;
     fclose(file);
-    return strtod(text + 4, NULL) / 1024;
+    return strtod(text + strlen(key), NULL) / 1024;
 }
 
 static void print_key_times(const char *name, const char *keys) {
@@ -119,7 +119,8 @@ int main(int argc, char **argv) {
     drain(seconds);
 
     printf(",\"cpu_ms\":%f,", (cpu_s(pid) - cpu_before_s) * 1000 / seconds);
-    printf("\"rss_mb\":%f,\"bytes\":%f,", rss_mb(pid), bytes / seconds);
+    printf("\"rss_mb\":%f,\"own_mb\":%f,", memory_mb(pid, "Rss:"), memory_mb(pid, "Anonymous:"));
+    printf("\"bytes\":%f,", bytes / seconds);
     if (first_text_at) printf("\"paint_ms\":%f,", (first_text_at - started_at) * 1000);
     print_key_times("late_ms", argv[4]);
     printf("}\n");

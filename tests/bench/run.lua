@@ -9,7 +9,7 @@ local rig = require("tests.bench.rig")
 local shell = require("tests.support.shell")
 
 local WARMUP_S, ONCE_RUNS, ONCE_WINDOW_MS = 8, 5, 500
-local FIGURES = { "cpu_ms", "rss_mb", "bytes" }
+local FIGURES = { "cpu_ms", "rss_mb", "own_mb", "bytes" }
 
 local seconds, kind = arg[1], arg[2]
 
@@ -36,7 +36,7 @@ local function race()
 end
 
 local function print_race(results, best)
-  print(("%-14s%20s%20s%20s"):format("", "CPU ms/s", "RSS MB", "bytes/s"))
+  print(("%-14s%20s%20s%20s%20s"):format("", "CPU ms/s", "RSS MB", "of it no file's", "bytes/s"))
   for i, contestant in ipairs(contestants) do
     local cells = { results[i] == nil and "  missing, or would not run" or nil }
     for _, figure in ipairs(results[i] and FIGURES or {}) do
