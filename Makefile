@@ -39,7 +39,7 @@ $(BUILD)/obj/modules.o: $(BUILD)/modules.c
 	$(COMPILE)
 
 # The folders are prerequisites so that a deleted module leaves the binary too.
-$(BUILD)/modules.c: src/make/embed.lua $(LUA_SOURCES) $(shell find lua src/core -type d) | check-deps
+$(BUILD)/modules.c: src/make/embed.lua src/make/bytecode.lua $(LUA_SOURCES) $(shell find lua src/core -type d) | check-deps
 	@mkdir -p $(@D)
 	@$(LUA) src/make/embed.lua $(BINDINGS) $(LUA_SOURCES) > $@
 

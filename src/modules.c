@@ -3,8 +3,34 @@
 #include <lauxlib.h>
 #include <lualib.h>
 #include <string.h>
+#include <zlib.h>
 
 int luaopen_cjson(lua_State *L);
+
+struct inflater {
+    z_stream stream;
+    unsigned char piece[32 * 1024]; /* most modules fit, and then zlib needs no window */
+};
+
+static const char *inflate_piece(lua_State *L, void *data, size_t *size) {
+    struct inflater *inflater = data;
+    (void)L;
+    inflater->stream.next_out = inflater->piece;
+    inflater->stream.avail_out = sizeof inflater->piece;
+    inflate(&inflater->stream, Z_FINISH); /* after a failure, Lua finds the code cut short */
+    *size = sizeof inflater->piece - inflater->stream.avail_out;
+    return (const char *)inflater->piece;
+}
+
+static int load_code(lua_State *L, const struct module *module) {
+    enum { GZIP = 16 };
+    struct inflater inflater;
+    inflater.stream = (z_stream){.next_in = (Bytef *)module->code, .avail_in = (uInt)module->size};
+    inflateInit2(&inflater.stream, GZIP + MAX_WBITS);
+    int status = lua_load(L, inflate_piece, &inflater, module->name, "b");
+    inflateEnd(&inflater.stream);
+    return status;
+}
 
 /* Takes the place of package.preload's searcher, so a module costs nothing until it is required. */
 static int search_built_in(lua_State *L) {
@@ -17,7 +43,7 @@ static int search_built_in(lua_State *L) {
         if (strcmp(module->name, name) != 0) continue;
         if (module->open)
             lua_pushcfunction(L, module->open);
-        else if (luaL_loadbufferx(L, module->code, module->size, name, "b") != LUA_OK)
+        else if (load_code(L, module) != LUA_OK)
             return lua_error(L);
         return 1;
     }
@@ -29,9 +55,6 @@ lua_State *modules_new_state(void) {
     lua_State *L = luaL_newstate();
     if (!L) return NULL;
     luaL_openlibs(L);
-    /* Frames make little garbage, so collecting early costs no measurable CPU time, and holds a
-     * sixth less memory than the generational mode does. */
-    lua_gc(L, LUA_GCINC, 120, 400, 0);
 
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "searchers");

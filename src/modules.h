@@ -5,7 +5,7 @@
 struct module {
     char name[32];      /* empty ends the table; in place, so that a search reads no code */
     lua_CFunction open; /* a binding, or else */
-    const char *code;   /* Lua bytecode */
+    const char *code;   /* Lua bytecode, gzipped */
     size_t size;
 };
 

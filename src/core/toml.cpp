@@ -34,6 +34,13 @@
 
 #include <lua.hpp>
 
+#ifdef __GLIBCXX__
+/* The default handler names the exception, which would link in a demangler of 45 KB. */
+void __gnu_cxx::__verbose_terminate_handler() {
+    std::abort();
+}
+#endif
+
 namespace {
 
 /* Tables nested deeper arrive empty. */

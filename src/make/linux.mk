@@ -2,12 +2,16 @@
 
 LUA ?= lua5.4
 BUSTED ?= $(shell command -v busted 2>/dev/null)
-PACKAGES := lua5.4 lua5.4-cjson libuv ncursesw yaml-0.1
+PACKAGES := lua5.4-cjson lua5.4 libuv ncursesw yaml-0.1 zlib
 
 PORT_FLAGS := -D_GNU_SOURCE -pthread -ffunction-sections -fdata-sections \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(PACKAGES) libcurl 2>/dev/null))
-# The few pieces of libstdc++ that toml++ uses cost less memory than mapping all of it.
+# The parts of a library that fm uses cost less memory than mapping all of it, so these are linked in
+# where the system has their archives. `make ARCHIVES=` leaves them all shared.
+ARCHIVES ?= lua5.4-cjson lua5.4 uv ncursesw tinfo yaml z
+archive = $(filter /%,$(foreach name,lib$(1).a lib$(1)_a.a,$(shell $(CC) -print-file-name=$(name))))
+library = $(firstword $(if $(filter $(1),$(ARCHIVES:%=-l%)),$(call archive,$(1:-l%=%))) $(1))
 PORT_LIBS := -Wl,--as-needed -Wl,--gc-sections -static-libstdc++ -static-libgcc \
-	$(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -pthread -ldl -lm
+	$(foreach flag,$(shell pkg-config --libs $(PACKAGES) 2>/dev/null),$(call library,$(flag))) -pthread -ldl -lm
 # busted's own C modules find Lua in the test host.
 EXPORT_SYMBOLS := -Wl,-E

@@ -81,7 +81,7 @@ describe("make on a Mac", function()
     local result, folder = make("-n CC=compile CXX=compile")
     local link = result.stdout:match("compile[^\n]*%-framework IOKit[^\n]*")
     assert.matches(folder .. "/brew/opt/lua@5.4/lib/liblua5.4.dylib", link, 1, true)
-    assert.not_matches(" %-l", link)
+    assert.not_matches(" %-l", (link:gsub(" %-lz ", " "))) -- zlib is the system's
     for line in result.stdout:gmatch("\n(compile [^\n]*)") do
       assert.matches(" %-arch x86_64 ", line)
     end

@@ -1,5 +1,6 @@
 -- Opens the screen, with the services that other parts of fm run in it.
 
+local heap = require("fm.heap")
 local sys = require("fm.core.sys")
 
 local screen = {}
@@ -14,6 +15,7 @@ end
 ---@param service fm.ui.Service? one more
 ---@return integer? status
 function screen.run(options, service)
+  heap.keep_small()
   local services = require("fm.ui.registries").services
   for _, each in ipairs({ require("fm.script.service"), (require("fm.update.service")), service }) do
     services:add(each)

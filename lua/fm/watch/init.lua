@@ -5,6 +5,7 @@ local Keeper = require("fm.watch.keeper")
 local Monitor = require("fm.monitor")
 local defer = require("fm.defer")
 local failure = require("fm.failure")
+local heap = require("fm.heap")
 local loop = require("fm.core.loop")
 local script = require("fm.script")
 local store = require("fm.history.store")
@@ -30,6 +31,7 @@ Watch.__index = Watch
 ---@param options fm.Options
 ---@return fm.Watch
 local function begin(options)
+  if not options.replay then heap.keep_small() end
   local monitor = Monitor.open(options)
   local journal = Journal.new(monitor, options.json)
   local keeper = Keeper.new(monitor, {

@@ -1,0 +1,8 @@
+describe("a built-in module", function()
+  it("names the file and line of an error", function()
+    local _, message = pcall(require("fm.units").round, nil)
+    local line = tonumber(message:match("^lua/fm/units%.lua:(%d+): "))
+    local source = require("tests.support.shell").read("lua/fm/units.lua")
+    assert.matches("value * scale", require("fm.text").line(source, line), 1, true)
+  end)
+end)
