@@ -23,6 +23,15 @@
 /* How far into a frame it may still wait for a command line. */
 #define PATIENCE_S 0.1
 
+/* What is needed only while a process is being read, which few are at once. */
+struct fresh {
+    struct proc_figures reported;
+    char name[MAX_NAME_BYTES];
+};
+
+static const enum proc_figure not_in_stat[NOT_IN_STAT] = {PROC_UID,     PROC_CPU_S,    PROC_GPU_S,
+                                                          PROC_READ_MB, PROC_WRITE_MB, PROC_MEM_MB};
+
 double process_clock_s(int pid) {
     /* What clock_getcpuclockid makes, without its own call to check the pid. */
     enum { SCHEDULER_CLOCK = 2 };
@@ -31,42 +40,48 @@ double process_clock_s(int pid) {
 }
 
 void process_release(struct process *process) {
-    free(process->name);
+    free(process->fresh);
     command_line_abandon(&process->late_read);
     if (process->gpu_search_at > 0) drm_forget_clients(process->pid);
 }
 
 void process_reset(struct process *process, double now_s) {
     process_release(process);
-    *process = (struct process){
-        .pid = process->pid, .names_stale = true, .ran_at = now_s, .reported = frame_no_figures()};
+    *process = (struct process){.pid = process->pid, .names_stale = true, .ran_at = now_s};
 }
 
-void process_take_stat(struct process *process, const struct proc_stat *stat, const char *name) {
-    size_t size = strlen(name) + 1;
-    free(process->name);
-    process->name = memcpy(alloc_zeroed(size), name, size);
+static struct proc_figures stat_figures(const struct proc_stat *stat) {
+    struct proc_figures figures = frame_no_figures();
+    figures.of[PROC_PPID] = stat->ppid;
+    figures.of[PROC_SID] = stat->sid;
+    figures.of[PROC_FAULTS] = stat->faults;
+    figures.of[PROC_TTY] = stat->tty;
+    figures.of[PROC_KERNEL] = stat->kernel;
+    figures.of[PROC_STATE] = stat->state;
+    figures.of[PROC_START] = procfs_start_time(stat);
+    figures.of[PROC_CHILD_CPU_S] = stat->child_ticks * procfs.tick_s;
+    figures.of[PROC_RSS_MB] = stat->rss_pages * procfs.page_mb;
+    return figures;
+}
+
+static struct proc_figures reported_figures(const struct process *process) {
+    if (!process->listed) return frame_no_figures();
+    struct proc_figures figures = stat_figures(&process->stat);
+    for (int i = 0; i < NOT_IN_STAT; i++)
+        figures.of[not_in_stat[i]] = process->reported[i];
+    return figures;
+}
+
+void process_take_stat(struct process *process, const struct proc_stat *stat,
+                       const char name[MAX_NAME_BYTES]) {
+    if (!process->fresh) {
+        process->fresh = alloc_zeroed(sizeof *process->fresh);
+        process->fresh->reported = reported_figures(process);
+    }
+    memcpy(process->fresh->name, name, MAX_NAME_BYTES);
     process->stat = *stat;
     process->stat_cpu_s = process->cpu_s;
-    process->fresh = true;
     process->due = false;
-}
-
-static struct proc_figures stat_figures(const struct process *process) {
-    const struct proc_stat *stat = &process->stat;
-    struct proc_figures now = frame_no_figures();
-    now.of[PROC_PPID] = stat->ppid;
-    now.of[PROC_SID] = stat->sid;
-    now.of[PROC_FAULTS] = stat->faults;
-    now.of[PROC_TTY] = stat->tty;
-    now.of[PROC_KERNEL] = stat->kernel;
-    now.of[PROC_STATE] = stat->state;
-    now.of[PROC_START] = procfs_start_time(stat);
-    bool slight = process->cpu_s - process->reported.of[PROC_CPU_S] < NOTABLE_CPU_S;
-    now.of[PROC_CPU_S] = slight ? NAN : process->cpu_s;
-    now.of[PROC_CHILD_CPU_S] = stat->child_ticks * procfs.tick_s;
-    now.of[PROC_RSS_MB] = stat->rss_pages * procfs.page_mb;
-    return now;
 }
 
 static void read_status(struct process *process, struct proc_figures *now) {
@@ -121,7 +136,7 @@ static uint64_t hash_names(const struct proc_names *names) {
 /* Whether there are new names to report. They last until the next call. */
 static bool read_names(struct process *process, double now_s, struct proc_names *names) {
     static char exe[PATH_MAX], cwd[PATH_MAX];
-    *names = (struct proc_names){.name = process->name};
+    *names = (struct proc_names){.name = process->fresh->name};
     process->names_stale = false;
     process->names_at = now_s;
     process->names_cpu_s = process->cpu_s;
@@ -152,9 +167,9 @@ static bool names_are_due(const struct process *process, const struct frame *fra
 static void read_usage(struct process *process, bool everything, struct proc_figures *now) {
     double grown_mb = (process->stat.rss_pages - process->status_rss_pages) * procfs.page_mb;
     if (everything || fabs(grown_mb) >= NOTABLE_RSS_MB) read_status(process, now);
-    bool reaped = now->of[PROC_CHILD_CPU_S] != process->reported.of[PROC_CHILD_CPU_S];
+    bool reaped = now->of[PROC_CHILD_CPU_S] != process->fresh->reported.of[PROC_CHILD_CPU_S];
     if (!everything && !reaped && process->cpu_s - process->disk_cpu_s < NOTABLE_CPU_S) return;
-    disk_use_read(&process->disk, process->pid, &process->reported, now);
+    disk_use_read(&process->disk, process->pid, &process->fresh->reported, now);
     process->disk_cpu_s = process->cpu_s;
 }
 
@@ -165,7 +180,7 @@ static void search_for_gpus(struct process *process, const struct frame *frame) 
     if (now_s < process->gpu_search_at || process->cpu_s < WORTH_GPU_SEARCH_CPU_S) return;
     double age_s = fmax(frame->time - procfs_start_time(&process->stat), 0);
     process->gpu_search_at = now_s + fmin(age_s + 1, GPU_SEARCH_PERIOD_S);
-    if (process->pid != 1 && strcmp(process->name, "systemd-logind") != 0)
+    if (process->pid != 1 && strcmp(process->fresh->name, "systemd-logind") != 0)
         drm_find_clients(process->pid, now_s);
 }
 
@@ -174,11 +189,13 @@ static double read_gpu_s(struct process *process, const struct frame *frame, dou
     double share = process->gpu_search_at > 0 ? drm_share_of(process->pid, frame->awake_s) : NAN;
     double nvidia_share = nvml_share_of(process->pid);
     if (nvidia_share > 0) share = fmax(share, nvidia_share);
-    return fmax(process->reported.of[PROC_GPU_S], 0) + share * frame_s;
+    return fmax(process->fresh->reported.of[PROC_GPU_S], 0) + share * frame_s;
 }
 
 void process_report(struct process *process, struct frame *frame, double frame_s) {
-    struct proc_figures now = stat_figures(process);
+    struct proc_figures now = stat_figures(&process->stat), *reported = &process->fresh->reported;
+    bool slight = process->cpu_s - reported->of[PROC_CPU_S] < NOTABLE_CPU_S;
+    if (!slight) now.of[PROC_CPU_S] = process->cpu_s;
     bool naming = names_are_due(process, frame);
     if (process->stat.kernel) {
         now.of[PROC_UID] = now.of[PROC_MEM_MB] = 0;
@@ -189,8 +206,10 @@ void process_report(struct process *process, struct frame *frame, double frame_s
 
     struct proc_names names;
     bool renamed = naming && read_names(process, frame->awake_s, &names);
-    frame_add_process(frame, process->pid, &process->reported, &now, renamed ? &names : NULL);
+    frame_add_process(frame, process->pid, reported, &now, renamed ? &names : NULL);
+    for (int i = 0; i < NOT_IN_STAT; i++)
+        process->reported[i] = reported->of[not_in_stat[i]];
+    free(process->fresh);
+    process->fresh = NULL;
     process->listed = true;
-    free(process->name);
-    process->name = NULL;
 }

@@ -6,13 +6,14 @@
 /* Less CPU time than this is not worth a place in a frame, until more is added to it. */
 #define NOTABLE_CPU_S 0.001
 
+enum { NOT_IN_STAT = 6 };
+
 /* Times are on the frame's monotonic clock; a `_cpu_s` is the process's CPU time at that point. */
 struct process {
     int pid;
     bool polled;      /* its clock has been read in this frame */
     bool clockless;   /* and gave nothing */
     bool due;         /* its stat is to be read in this frame */
-    bool fresh;       /* and has been */
     bool gone;        /* it has exited */
     bool listed;      /* frames have it */
     bool names_stale; /* they are to be read at the next report */
@@ -21,7 +22,7 @@ struct process {
     double cpu_s, ran_at;
     double stat_cpu_s;
     struct proc_stat stat;
-    char *name; /* from a fresh stat, until that is reported */
+    struct fresh *fresh; /* from the reading of a stat until its report */
 
     double disk_cpu_s;
     struct disk_use disk;
@@ -30,7 +31,7 @@ struct process {
     double status_rss_pages;
     uint64_t names_hash;
     struct late_read *late_read;
-    struct proc_figures reported;
+    double reported[NOT_IN_STAT]; /* stat holds the other figures that frames have */
 };
 
 /* The CPU time of a process in one system call and with no file; NAN if there is no such process,
@@ -41,7 +42,8 @@ double process_clock_s(int pid);
 void process_reset(struct process *process, double now_s);
 
 /* Keeps a stat that has just been read, which makes the process fresh. */
-void process_take_stat(struct process *process, const struct proc_stat *stat, const char *name);
+void process_take_stat(struct process *process, const struct proc_stat *stat,
+                       const char name[MAX_NAME_BYTES]);
 
 /* Reads whatever else may have changed along with a fresh stat, and adds it all to the frame, which
  * comes `frame_s` after the one before. */

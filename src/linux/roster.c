@@ -146,7 +146,7 @@ static bool finish(void *record, void *context) {
         process_release(process);
     else if (process->fresh)
         process_report(process, roster->frame, roster->now_s - roster->before_s);
-    process->polled = process->fresh = false;
+    process->polled = false;
     return !process->gone;
 }
 
