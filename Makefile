@@ -21,7 +21,8 @@ PORTABLE_OBJECTS := $(call objects,$(PORTABLE)) $(BUILD)/obj/modules.o
 OBJECTS := $(PORTABLE_OBJECTS) $(call objects,$(wildcard src/$(PORT)/*.c))
 FM_FLAGS = -Isrc -DFM_VERSION='"$(VERSION)"' $(PORT_FLAGS) $(WARNINGS) $(CPPFLAGS)
 COMPILE = $(CC) -std=c11 $(FM_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
-LINK = $(CXX) $(LDFLAGS) $^ $(PORT_LIBS) -o $@
+# toml++ lies last, beside the other code that the screen may never run, and so never map.
+LINK = $(CXX) $(LDFLAGS) $(filter-out %/toml.o,$^) $(PORT_LIBS) $(filter %/toml.o,$^) -o $@
 
 $(BUILD)/fm: $(call objects,src/main.c) $(OBJECTS)
 	$(LINK)

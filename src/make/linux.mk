@@ -2,7 +2,7 @@
 
 LUA ?= lua5.4
 BUSTED ?= $(shell command -v busted 2>/dev/null)
-PACKAGES := lua5.4-cjson lua5.4 libuv ncursesw yaml-0.1 zlib
+PACKAGES := lua5.4-cjson lua5.4 libuv ncursesw zlib yaml-0.1
 
 PORT_FLAGS := -D_GNU_SOURCE -pthread -ffunction-sections -fdata-sections \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(PACKAGES) libcurl 2>/dev/null))
