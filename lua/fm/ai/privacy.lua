@@ -384,20 +384,22 @@ end
 ---@param s fm.Snapshot
 ---@return fm.Process[] samples one of each program that is new to the filter
 function Filter:new_programs(s)
-  local samples = {}
-  local function add(program, exe, name, kernel)
+  local samples, ledgers = {}, {}
+  local function add(program, names)
     if self.learnt[program] then return end
     self.learnt[program] = true
-    samples[#samples + 1] = { program = program, argv = program.argv, exe = exe, name = name, kernel = kernel }
+    samples[#samples + 1] =
+      { program = program, argv = program.argv, exe = names.exe, name = names.name, kernel = names.kernel }
   end
   for _, process in pairs(s.processes) do
     self:learn_folder(process)
-    add(process.program, process.exe, process.name, process.kernel)
+    add(process.program, process)
+    ledgers[#ledgers + 1] = process.ledger
   end
   -- A verdict also names the short-lived children that a process keeps starting.
-  for _, process in pairs(s.processes) do
-    for _, seen in pairs(process.ledger and process.ledger.brood or NONE) do
-      add(seen.program, seen.program.essence.exe)
+  for _, ledger in ipairs(ledgers) do
+    for _, seen in pairs(ledger.brood or NONE) do
+      add(seen.program, seen.program.essence)
     end
   end
   return samples
