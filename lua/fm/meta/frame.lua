@@ -36,7 +36,7 @@
 ---@field gpu table<string, any>?
 ---@field power table<string, any>?
 ---@field exited integer[]?
----@field procs table<string, any>[]? a field that has become unknown is `json.null`; a port gives a new process as an `fm.Process`
+---@field procs table<string, any>[]? what has become unknown is `json.null`; a port gives new ones as `fm.Process`
 
 ---@class fm.Source
 ---@field header fm.Header

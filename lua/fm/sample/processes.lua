@@ -84,7 +84,7 @@ local function remove(s, pids)
 end
 
 ---@param s fm.Snapshot
----@param change table|fm.Process a port gives the process itself
+---@param change any a table, or from a port the process itself
 local function add(s, change)
   local process = type(change) == "table" and Process.new(change) or change
   s.processes[process.pid], s.process_count = process, s.process_count + 1
