@@ -176,10 +176,12 @@ static void read_usage(struct process *process, bool everything, struct proc_fig
 /* Programs open a GPU as they start, so the searches thin out. init and logind hold the files of
  * the desktop's compositor on its behalf. */
 static void search_for_gpus(struct process *process, const struct frame *frame) {
+    static double began_s;
     double now_s = frame->awake_s;
+    if (began_s == 0) began_s = now_s;
     if (now_s < process->gpu_search_at || process->cpu_s < WORTH_GPU_SEARCH_CPU_S) return;
-    double age_s = fmax(frame->time - procfs_start_time(&process->stat), 0);
-    process->gpu_search_at = now_s + fmin(age_s + 1, GPU_SEARCH_PERIOD_S);
+    double known_s = fmin(frame->time - procfs_start_time(&process->stat), now_s - began_s);
+    process->gpu_search_at = now_s + fmin(fmax(known_s, 0) + 1, GPU_SEARCH_PERIOD_S);
     if (process->pid != 1 && strcmp(process->fresh->name, "systemd-logind") != 0)
         drm_find_clients(process->pid, now_s);
 }

@@ -136,3 +136,17 @@ for name, script in pairs(ASK) do
     end)
   end)
 end
+
+describe("make on Linux", function()
+  local spec = require("tests.linux.scenario")(_ENV).on_linux and it or pending
+
+  spec("links the copy of a library that pkg-config names, and not the system's archive", function()
+    local folder = shell.folder()
+    shell.write(folder .. "/libuv.pc", "Name: libuv\nDescription:\nVersion: 1\nLibs: -L/opt/uv/lib -luv\n")
+    local build = folder .. "/build"
+    local result = shell.run({ "env", "PKG_CONFIG_PATH=" .. folder, "make", "-n", "BUILD=" .. build, build .. "/fm" })
+    local link = assert(result.stdout:match("[^\n]*%-L/opt/uv/lib[^\n]*"), result.stderr)
+    assert.matches(" -luv ", link, 1, true)
+    assert.not_matches("libuv[%w_]*%.a", link)
+  end)
+end)

@@ -16,7 +16,8 @@ local vocabulary = require("fm.ai.vocabulary")
 local privacy = {}
 
 local HIDDEN, WORD = "…", "[%w\x80-\xFF]+"
-local NONE, MAX_COMMON = {}, 32
+local NONE = {}
+local MAX_COMMON = 32 -- no common word is longer, and looking a phrase up copies it
 local MAX_ARGUMENTS, MAX_COMMAND, MAX_TEXT, MAX_WORD, MAX_LOG, MAX_VALUES = 3, 120, 4000, 200, 200, 10000
 
 ---@class fm.Redaction

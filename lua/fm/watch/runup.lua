@@ -90,6 +90,7 @@ local function note_processes(step, at, frame, processes)
         end
       end
     else
+      -- The process itself or, in a replay, a table that keeps its first values.
       step[at], step[at + 1], step[at + 2], at = change, BORN, false, at + 3
     end
   end
