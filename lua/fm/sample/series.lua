@@ -1,6 +1,8 @@
 -- The recent past of one figure, a value a frame. All series of a snapshot share one clock.
 
 local CAPACITY = 300
+-- Past this many values Lua would make room for twice as many, so the ring is made to measure.
+local LARGE = 256
 -- A steady value is the mean over this long, without the highest part: a spike does not move it.
 local STEADY_S, SPIKE_SHARE = 20, 0.3
 -- How far back `holds` looks for the moment when a value crossed its limit.
@@ -13,7 +15,7 @@ local KNOWN_STEADIES = 64
 
 ---@class fm.Series
 ---@field private clock fm.Clock
----@field private first integer the tick of its first value
+---@field private first integer the tick of its first value that differs from `before`
 ---@field private values (number|false)[] a ring
 ---@field private before number? its value before that tick
 ---@field private steadies table<integer, number|false>? by tick: `holds` asks for each many times
@@ -43,7 +45,15 @@ end
 
 ---@param value number?
 function Series:set(value)
-  self.values[(self.clock.tick - self.first) % CAPACITY + 1] = value or false
+  local tick = self.clock.tick
+  -- A reading that the machine lacks takes no room.
+  if self.values[1] == nil and value == self.before then
+    self.first = tick + 1
+    return
+  end
+  if self.values[1] == nil then self.first = tick end
+  if tick - self.first == LARGE then self.values = table.pack(table.unpack(self.values, 1, CAPACITY)) end
+  self.values[(tick - self.first) % CAPACITY + 1] = value or false
 end
 
 ---@param back integer frames before the latest
