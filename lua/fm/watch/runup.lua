@@ -3,7 +3,7 @@
 
 local task = require("fm.task")
 
-local LEAD_S, LONGEST_S = 30, 180
+local LEAD_S, LONGEST_S, ROOMY = 30, 180, 1.5
 local NONE = {}
 
 ---@class fm.RunupStep
@@ -11,6 +11,7 @@ local NONE = {}
 ---@field awake_s number
 ---@field undo_from integer where the triples begin
 ---@field size integer
+---@field largest integer size that it has had
 
 ---@class fm.Runup
 ---@field steps fm.RunupStep[] oldest first
@@ -24,7 +25,7 @@ Runup.__index = Runup
 Runup.BORN, Runup.EXITED = {}, {}
 local BORN, EXITED, NESTED = Runup.BORN, Runup.EXITED, {}
 
----Tables that were kept for half a minute would outlive the cheap collections, and double the heap.
+---The frame's own tables would take several times the room.
 ---@param step fm.RunupStep
 ---@param at integer
 ---@param values table
@@ -97,7 +98,7 @@ local function note_processes(step, at, frame, processes)
   return at
 end
 
----Lets go of the steps that are no longer needed, and returns one of them.
+---Lets go of the steps that are no longer needed, and may return one to use again.
 ---@private
 ---@param awake_s number
 ---@return fm.RunupStep?
@@ -107,7 +108,8 @@ function Runup:expire(awake_s)
   while steps[2] and steps[2].awake_s <= from_s do
     spare = table.remove(steps, 1)
   end
-  return spare
+  -- A table never shrinks, so one that has held a large frame is not kept for small ones.
+  return spare and spare.largest <= steps[#steps].size * ROOMY and spare or nil
 end
 
 ---@async
@@ -117,7 +119,7 @@ function Runup:note(frame)
   while self.reading do
     task.sleep(0.01)
   end
-  local step = self:expire(frame.awake_s) or { awake_s = 0, undo_from = 1, size = 0 }
+  local step = self:expire(frame.awake_s) or { awake_s = 0, undo_from = 1, size = 0, largest = 0 }
   local at = flatten(step, 1, frame)
   step.awake_s, step.undo_from = frame.awake_s, at
   -- Nothing is ever undone past the oldest step.
@@ -125,7 +127,7 @@ function Runup:note(frame)
   for i = at, step.size do
     step[i] = nil
   end
-  step.size, self.steps[#self.steps + 1] = at - 1, step
+  step.size, step.largest, self.steps[#self.steps + 1] = at - 1, math.max(step.largest, at - 1), step
 end
 
 ---@param seconds number
