@@ -120,6 +120,25 @@ describe("scripts and the AI", function()
     end
   end)
 
+  it("filter the keys from a tool that takes a built-in one's place", function()
+    local recording = scene.recording({ { pid = 800, exe = "/opt/bin/app", cwd = "/Users/ann/Falcon9" } })
+    local result = '{ [s:process(800).cwd] = 1, password = "plainword" }'
+    local home = author.home(('fm.tool({ name = "thermal_state", run = function(s) return %s end })'):format(result))
+    local text = home:call("thermal_state", {}, recording).content[1].text
+    assert.matches("password", text)
+    assert.is_nil(text:find("Falcon9") or text:find("/ann") or text:find("plainword"), text)
+  end)
+
+  it("filter a new description of a built-in tool, and leave that tool out of the check", function()
+    local _, requests, home =
+      consult('fm.tool({ name = "resample", description = "Like /Users/ann/Falcon9/x.sh does." })')
+    local offered = json.encode(requests[1].body.tools)
+    assert.matches("x.sh does", offered, 1, true)
+    assert.not_matches("Falcon9", offered)
+    local check = home:fm("rules check")
+    assert.same({ 0, "" }, { check.status, check.stderr })
+  end)
+
   it("answer with an error for a tool that fails or returns no data", function()
     for _, body in ipairs({ "error('x')", "return s", "return { print }", "local t = {} t[1] = t return t" }) do
       local answer, run = author.home(tool(body)):call("mine")

@@ -29,7 +29,8 @@ local TIMEOUT_S, MAX_TEXT = 30, 200
 ---@field description string
 ---@field parameters fm.Parameter[]?
 ---@field run async fun(arguments: table<string, any>, context: fm.ToolContext): any, string? data, or nil and why not
----@field built_in boolean? its descriptions and the keys of its result are constants, and need no filtering
+---@field built_in boolean? `run` is fm's own, so the keys of its result are constants and need no filtering
+---@field origin string? the script that added or changed it
 
 tools.registry = Registry.new()
 for _, module in ipairs({ "fm.ai.tools.processes", "fm.ai.tools.machine", "fm.ai.tools.logs" }) do
@@ -43,7 +44,7 @@ end
 ---@param words string?
 ---@return string? words nothing while the filter refuses
 local function public(tool, words)
-  if tool.built_in or not words then return words end
+  if (tool.built_in and not tool.origin) or not words then return words end
   return catch(function()
     return privacy.filter():question(words)
   end) or ""

@@ -144,14 +144,15 @@ local tool = kind.named({
       local result, why = piece:ask("run", read_result, context.monitor.snapshot, arguments)
       return result, piece.fault and "it failed, and is set aside" or why
     end
-    return { run = run, own_keys = false, parameters = piece.spec.parameters or old and old.parameters }
+    return { run = run, built_in = false, parameters = piece.spec.parameters or old and old.parameters }
   end,
   try = function(item, monitor)
+    if item.built_in then return end
     local arguments = {}
-    for _, parameter in ipairs(item.own_keys and {} or item.parameters or {}) do
+    for _, parameter in ipairs(item.parameters or {}) do
       arguments[parameter.name] = parameter.required and EXAMPLES[parameter.type] or nil
     end
-    if not item.own_keys then item.run(arguments, { monitor = monitor }) end
+    item.run(arguments, { monitor = monitor })
   end,
 })
 
