@@ -54,6 +54,18 @@ function report.evidence(verdict)
   return lines
 end
 
+---@param verdict fm.Verdict
+---@return table
+function report.verdict(verdict)
+  return {
+    kind = verdict.kind,
+    severity = verdict.severity,
+    headline = verdict.headline,
+    evidence = report.evidence(verdict),
+    pids = list(verdict.pids),
+  }
+end
+
 ---@param row fm.CloseRow
 ---@return table
 local function row_data(row)
@@ -105,7 +117,7 @@ end
 ---@param diagnosis fm.Diagnosis
 ---@return table
 function report.data(s, diagnosis)
-  local verdict, close, processes = diagnosis.verdict, json.list(), json.list()
+  local close, processes = json.list(), json.list()
   for i, row in ipairs(diagnosis.close) do
     close[i] = row_data(row)
   end
@@ -117,13 +129,7 @@ function report.data(s, diagnosis)
     time = s.time,
     machine = s.machine,
     gauges = report.gauges(s),
-    verdict = {
-      kind = verdict.kind,
-      severity = verdict.severity,
-      headline = verdict.headline,
-      evidence = report.evidence(verdict),
-      pids = list(verdict.pids),
-    },
+    verdict = report.verdict(diagnosis.verdict),
     close = close,
     advice = list(diagnosis.advice),
     processes = processes,

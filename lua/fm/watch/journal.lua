@@ -81,7 +81,7 @@ function Journal:verdict()
   if not self:is_news(verdict, found) then return end
   self.said = { verdict = verdict, cause = found }
   local data = { event = "verdict", culprit = found and found.culprit or json.null, gauges = report.gauges(s) }
-  data.verdict = self.as_json and report.data(s, diagnosis).verdict
+  data.verdict = self.as_json and report.verdict(verdict)
   self:print(data, label(verdict.severity:upper(), verdict.severity), verdict.headline)
 end
 
