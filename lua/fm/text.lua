@@ -84,6 +84,16 @@ function text.capitalized(value)
   return (value:gsub("^%l", string.upper))
 end
 
+---@param words string
+---@return string pattern that matches them in any case
+function text.in_any_case(words)
+  return (
+    words:gsub("[%a%p]", function(sign)
+      return sign:find("%a") and ("[%s%s]"):format(sign:lower(), sign:upper()) or "%" .. sign
+    end)
+  )
+end
+
 ---@param value string
 ---@return string
 local function in_locale(value)

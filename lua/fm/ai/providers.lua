@@ -1,6 +1,7 @@
 -- Finds the servers that could be consulted: omp's providers, Ollama and LM Studio.
 
 local credentials = require("fm.ai.credentials")
+local defer = require("fm.defer")
 local http = require("fm.ai.http")
 local json = require("fm.json")
 local loop = require("fm.core.loop")
@@ -54,13 +55,11 @@ local function together(items, width, visit)
         if running == 0 then resume() end
       end)
     end
-    return setmetatable({}, {
-      __close = function()
-        for _, worker in ipairs(workers) do
-          worker:cancel()
-        end
-      end,
-    })
+    return defer(function()
+      for _, worker in ipairs(workers) do
+        worker:cancel()
+      end
+    end)
   end)
 end
 

@@ -11,6 +11,7 @@ local fs = require("fm.core.fs")
 local json = require("fm.json")
 local program = require("fm.apps.program")
 local sys = require("fm.core.sys")
+local text = require("fm.text")
 
 local recorder = {}
 
@@ -43,10 +44,7 @@ local function anonymous(value)
   private_names = private_names or find_private_names()
   for name, stand_in in pairs(private_names) do
     if value:lower():find(name, 1, true) then
-      local pattern = name:gsub("%p", "%%%0"):gsub("%a", function(letter)
-        return "[" .. letter .. letter:upper() .. "]"
-      end)
-      value = value:gsub("%f[%w]" .. pattern .. "%f[%W]", stand_in)
+      value = value:gsub("%f[%w]" .. text.in_any_case(name) .. "%f[%W]", stand_in)
     end
   end
   return value

@@ -3,6 +3,7 @@
 local Process = require("fm.core.process")
 local Runup = require("fm.watch.runup")
 local json = require("fm.json")
+local rank = require("fm.rank")
 local recorder = require("fm.sample.recorder")
 
 local NULL, NONE = json.null, {}
@@ -47,15 +48,9 @@ end
 
 ---@return fm.Process[] those that there were, by pid
 function Rewind:processes()
-  local list = {}
-  for pid in pairs(self.present) do
-    list[#list + 1] = pid
-  end
-  table.sort(list)
-  for i, pid in ipairs(list) do
-    list[i] = self.present[pid]
-  end
-  return list
+  return rank.all(self.present, function()
+    return 0 -- ties go by pid
+  end)
 end
 
 ---@private

@@ -3,6 +3,7 @@
 local kind = require("fm.script.kind")
 local shape = require("fm.script.shape")
 local shown = require("fm.script.shown")
+local text = require("fm.text")
 
 local STAND_IN, MAX_DEPTH = "<redacted>", 8
 
@@ -23,23 +24,13 @@ local function check_pattern(pattern)
   end
 end
 
----@param words string
----@return string pattern that matches them in any case
-local function in_any_case(words)
-  return (
-    words:gsub("[%a%p]", function(sign)
-      return sign:find("%a") and ("[%s%s]"):format(sign:lower(), sign:upper()) or "%" .. sign
-    end)
-  )
-end
-
 ---@param value any
 ---@param label string
 ---@return { apply: fun(line: string): string }
 local function read_redaction(value, label)
   if type(value) == "function" then return { apply = value } end
   local given = type(value) == "table" and BY_PATTERN.read(value, label)
-    or { pattern = in_any_case(SOME_TEXT.read(value, label)) }
+    or { pattern = text.in_any_case(SOME_TEXT.read(value, label)) }
   check_pattern(given.pattern)
   return {
     apply = function(line)

@@ -6,6 +6,7 @@ local loop = require("fm.core.loop")
 local questions = require("fm.ui.ai.questions")
 local session = require("fm.ui.ai.session")
 local subjects = require("fm.ui.subjects")
+local text = require("fm.text")
 local units = require("fm.units")
 local widgets = require("fm.ui.widgets")
 
@@ -95,12 +96,6 @@ local function add_offers(page, view, turn)
   end
 end
 
----@param word string
----@return string
-local function capitalised(word)
-  return word:sub(1, 1):upper() .. word:sub(2)
-end
-
 ---@param page fm.ui.Page
 ---@param view fm.ui.View
 ---@param turn fm.ui.Turn
@@ -108,7 +103,7 @@ local function add_turn(page, view, turn)
   if #page > 0 and page[#page] ~= widgets.BLANK then page[#page + 1] = widgets.BLANK end
   widgets.add_text(page, view.width, "", turn.title, turn.retired and "dim" or "heading")
   if not turn.answer then
-    local problem = turn.problem and turn.problem:gsub("^%l%l* ", capitalised) -- a word, never an address
+    local problem = turn.problem and turn.problem:gsub("^%l%l* ", text.capitalized) -- a word, never an address
     widgets.add_text(page, view.width, "  ", problem or "Cancelled.", problem and not turn.retired and "high" or "dim")
     return
   end
